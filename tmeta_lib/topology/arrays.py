@@ -19,6 +19,31 @@ class Lists(NamedTuple):
     start: Bounds
     items: Indices
 
+    @staticmethod
+    def singletons(items: NDArray) -> "Lists":
+        return Lists(np.arange(len(items) + 1), items.astype(Index))
+
+    @staticmethod
+    def joined(*parts: "Lists") -> "Lists":
+        sizes = np.concatenate([[0], *(part.sizes for part in parts)])
+        return Lists(sizes.cumsum(), np.concatenate([part.items for part in parts]))
+
+    @property
+    def sizes(self) -> NDArray[np.int64]:
+        return self.start[1:] - self.start[:-1]
+
+    def take(self, lists: NDArray) -> "Lists":
+        """These lists, given by number or by a mask."""
+        sizes = self.sizes[lists]
+        start = np.concatenate([[0], sizes.cumsum()])
+        return Lists(
+            start, self.items[np.arange(start[-1]) + (self.start[:-1][lists] - start[:-1]).repeat(sizes)]
+        )
+
+    def keep(self, items: NDArray[np.bool_]) -> "Lists":
+        """All lists, with these of their items."""
+        return Lists(np.concatenate([[0], items.cumsum()])[self.start], self.items[items])
+
 
 class Adjacency(NamedTuple):
     """Vertex v reaches neighbour[i] by edge[i], for i in start[v]:start[v + 1]."""

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .arrays import Adjacency, Index, Lists, adjacency
+from .arrays import Adjacency, Index, Indices, Lists, adjacency, group
 from .complexes import Nodes
+from .gf2 import product
 from .homology import homology
 from .layers import Layers
 from .representatives import Representatives
@@ -28,6 +29,11 @@ class Cycle(list):
         self.dim = dim
         self.nodes, self.landmarks, self.witnesses = ([part[k] for part in parts] for k in range(3))
         super().__init__(labels[nodes].tolist() for nodes in self.nodes)
+
+    @property
+    def own(self) -> slice:
+        """The parts that are the bar's own. The largest of several components is what the others join or leave."""
+        return slice(None if self.dim or len(self) == 1 else -1)
 
 
 def _rank(nodes: Nodes) -> tuple[int, int]:
@@ -51,8 +57,8 @@ class Space:
         nodes, is_landmark = self.node[points], self.is_landmark[points]
         return np.unique(nodes), np.sort(nodes[is_landmark]), np.sort(nodes[~is_landmark])
 
-    def loops(self, vector: set[int]) -> list[tuple[Nodes, Nodes, Nodes]]:
-        start, items = short_loops(self.homology, self.prints, np.array(sorted(vector), Index))
+    def loops(self, vector: Indices) -> list[tuple[Nodes, Nodes, Nodes]]:
+        start, items = short_loops(self.homology, self.prints, vector)
         return [self._loop(items[low:high]) for low, high in pairwise(start)]
 
     def _loop(self, points: NDArray) -> tuple[Nodes, Nodes, Nodes]:
@@ -65,22 +71,19 @@ class Space:
         walk = [corners[0], *chain.from_iterable(self._path(*ends) for ends in pairwise(corners))]
         return self.layer.node[walk].astype(np.int64), self.node[points[::2]], self.node[points[1::2]]
 
-    def members(self, dim: int, vectors: list[set[int]]) -> tuple[NDArray, Nodes]:
-        """Which nodes belong to which of these vectors, as two parallel arrays."""
+    def members(self, dim: int, vectors: Lists) -> Lists:
+        """The points of each vector's loops, or of its components but the largest of several."""
         if dim == 1:
-            start = np.cumsum([0, *map(len, vectors)], dtype=np.int64)
-            columns = Lists(start, np.fromiter(chain.from_iterable(map(sorted, vectors)), Index))
-            start, points = points_of_classes(self.homology, self.prints, columns)
-            return np.repeat(np.arange(len(vectors)), np.diff(start)), self.node[points]
-        order = np.lexsort((self.node, self.homology.forest.component))
-        bounds = self.homology.forest.component[order].searchsorted(np.arange(len(vectors) + 1))
-        components = [np.unique(self.node[order[low:high]]) for low, high in pairwise(bounds)]
-        owners, parts = [], []
-        for k, vector in enumerate(vectors):
-            ranked = sorted((components[element] for element in vector), key=_rank)
-            parts.append(np.concatenate(ranked[:-1] or ranked))
-            owners.append(np.full(len(parts[-1]), k))
-        return np.concatenate(owners), np.concatenate(parts)
+            return points_of_classes(self.homology, self.prints, vectors)
+        component = self.homology.forest.component
+        count, inside = len(self.homology.forest.root), np.flatnonzero(component >= 0)
+        # As `_rank` orders them. A node in both roles has two points, and they are in one component.
+        nodes, point = np.unique(self.node[inside], return_index=True)
+        _, lowest, size = np.unique(component[inside[point]], return_index=True, return_counts=True)
+        rank = (size * len(nodes) + lowest)[vectors.items]
+        largest = np.maximum.reduceat(rank, vectors.start[:-1]) * (vectors.sizes > 1)
+        smaller = vectors.keep(rank != largest.repeat(vectors.sizes))
+        return product(group((component + 1).astype(Index), count + 1), smaller, 1)
 
     @cached_property
     def _graph(self) -> tuple[Adjacency, NDArray[np.int64]]:
@@ -101,32 +104,29 @@ class Cycles:
 
     def __init__(self, zigzag: Zigzag) -> None:
         self.zigzag = zigzag
-        self.representatives = Representatives(zigzag)
+        self.representatives = Representatives(zigzag, 0), Representatives(zigzag, 1)
         self._latest: tuple[int, Space] | None = None
         self._members: dict[tuple[int, int], tuple[NDArray, Nodes]] = {}
 
     def cycle(self, label: int, now: int, stop: int, labels: pd.Index) -> Cycle:
-        dim, number = (int(column[label]) for column in self.zigzag.labelled()[:2])
-        vector, space = self.representatives.vector(dim, number, now, stop), self._space(now)
+        dim, number, _, death = (int(column[label]) for column in self.zigzag.labelled())
+        bars, vectors = self.representatives[dim].classes(now, (death + 1) // 2, stop)
+        vector, space = vectors.take(bars == number).items, self._space(now)
         return Cycle(dim, space.loops(vector) if dim else [space.component(each) for each in vector], labels)
 
     def bars_through(self, node: int, now: int, stop: int) -> NDArray[np.int64]:
         """The labels of the bars that hold this node at half-step `now`."""
         if not any(node in self.zigzag.snapshot(t).node for t in {now // 2, (now + 1) // 2}):
             return np.empty(0, np.int64)
-        dims, number, birth, death = self.zigzag.labelled()
-        living = np.flatnonzero((birth <= now) & (death > now))
-        known = min((int(death[living].max()) + 3) // 2, stop)  # later snapshots do not affect these cycles
-        if (now, known) not in self._members:
-            found = []
-            for dim in np.unique(dims[living]).tolist():
-                bars = living[dims[living] == dim]
-                vectors = [self.representatives.vector(dim, bar, now, stop) for bar in number[bars].tolist()]
-                owner, nodes = self._space(now).members(dim, vectors)
-                found.append((bars[owner], nodes))
+        if (now, stop) not in self._members:
+            space, found = self._space(now), []
+            for dim, representatives in enumerate(self.representatives):
+                bars, vectors = representatives.classes(now, stop, stop)
+                members = space.members(dim, vectors)
+                found.append((self.zigzag.labels(dim, bars).repeat(members.sizes), space.node[members.items]))
             bars, nodes = map(np.concatenate, zip(*found, strict=True))
-            self._members[now, known] = bars, nodes
-        bars, nodes = self._members[now, known]
+            self._members[now, stop] = bars, nodes
+        bars, nodes = self._members[now, stop]
         return np.unique(bars[nodes == node])
 
     def _space(self, now: int) -> Space:

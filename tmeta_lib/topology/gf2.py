@@ -65,6 +65,22 @@ def more_room(items: Indices, size: int) -> Indices:
 
 
 @kernel
+def product(matrix: Lists, vectors: Lists, first: int) -> Lists:
+    """For each vector, the sum of the columns that it lists, which count from column `first`."""
+    size = top = 0
+    for j in vectors.items:
+        for i in range(matrix.start[first + j], matrix.start[first + j + 1]):
+            size, top = size + 1, max(top, int(matrix.items[i]))
+    start, items, bits = np.zeros(len(vectors.start), np.int64), np.empty(size, Index), zero_vector(top + 1)
+    for k in range(len(start) - 1):
+        for j in vectors.items[vectors.start[k] : vectors.start[k + 1]]:
+            for i in range(matrix.start[first + j], matrix.start[first + j + 1]):
+                flip(bits, matrix.items[i])
+        start[k + 1] = drain(bits, top, items, start[k])
+    return Lists(start, items[: start[-1]].copy())
+
+
+@kernel
 def rare_rows_last(items: Indices, rows: int) -> Indices:
     """A new number for each row, higher for those with fewer ones. Such pivots keep elimination sparse."""
     rarity, most = np.zeros(rows, Index), np.int64(0)

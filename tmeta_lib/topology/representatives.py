@@ -4,13 +4,14 @@ The decomposition keeps one basis and forgets how it got there. Here it is run a
 bar's class is settled only when it dies, since it may absorb earlier bars, so classes are traced backwards.
 """
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .arrays import Lists
+from .arrays import Index, Lists
 from .decomposition import Bars, Match, advance, match
+from .gf2 import product
 from .homology import Module
 from .zigzag import Zigzag
 
@@ -25,69 +26,81 @@ class Step(NamedTuple):
     after: Bars
 
 
+class Classes(NamedTuple):
+    """The bars that are alive at one time."""
+
+    bars: NDArray  # their numbers in their dimension
+    vectors: Lists  # in that complex's basis
+
+
 class Representatives:
-    def __init__(self, zigzag: Zigzag) -> None:
-        self.zigzag = zigzag
-        self._steps: tuple[list[Step], list[Step]] = ([], [])
+    """Of one dimension."""
+
+    def __init__(self, zigzag: Zigzag, dim: int) -> None:
+        self.zigzag, self.dim = zigzag, dim
+        self._steps: list[Step] = []
         self._stretches_done = 0
-        self._traced: dict[tuple[int, int, int], list[set[int]]] = {}
+        # From the snapshot `_last` backwards: each living bar as a sum of the basis vectors held then.
+        self._last = -1
+        self._traced: list[Lists] = []
+        self._latest: tuple[int, Classes] | None = None
 
-    def vector(self, dim: int, bar: int, now: int, stop: int) -> set[int]:
-        """The bar's class at half-step `now`, in that complex's basis, as known from `stop` snapshots."""
-        bars = self.zigzag.bars[dim]
-        birth, death = int(bars.birth[bar]), int(bars.death[bar])
-        death = death if death <= 2 * stop - 2 else 2 * stop  # a death after the last snapshot is not known
-        if now % 2 == 0:
-            basis = self._step(dim, now // 2).after.basis
-            return _sum(basis, self._combination(dim, bar, now // 2, death))
-        module, union, (columns, owner, row_of), before, _ = self._step(dim, now // 2 + 1)
-        if birth < now:
-            return _sum(module.forward, self.vector(dim, bar, now - 1, stop), module.bounds[union - 1])
-        if death > now + 1:
-            return _sum(module.backward, self.vector(dim, bar, now + 1, stop), module.bounds[union + 1])
-        unmatched = np.flatnonzero(owner[len(columns.start) - 1 :] < 0)
-        return {int(np.argmax(row_of == unmatched[bar - before.total]))}
+    def classes(self, now: int, settled: int, stop: int) -> Classes:
+        """At half-step `now`, as known from `stop` snapshots, for bars that are dead by snapshot `settled`."""
+        settled = min(settled, stop - 1)
+        if not settled <= self._last < stop:
+            count = len(self._step(settled).after.living)
+            self._last, self._traced, self._latest = settled, [Lists.singletons(np.arange(count))], None
+        if self._latest is None or self._latest[0] != now:
+            self._latest = now, self._in_union(now) if now % 2 else self._in_snapshot(now // 2)
+        return self._latest[1]
 
-    def _combination(self, dim: int, bar: int, t: int, death: int) -> set[int]:
-        """The bar at snapshot t, as a sum of the basis vectors that the decomposition held then."""
-        last = (death - 1) // 2
-        if (dim, bar, death) not in self._traced:
-            own = {int(np.argmax(self._step(dim, last).after.living == bar))}
-            dies_in_union = death % 2 == 1
-            own = self._bars_in(self._step(dim, last + 1), own) if dies_in_union else own
-            self._traced[dim, bar, death] = [own]
-        traced = self._traced[dim, bar, death]
-        while len(traced) <= last - t:
-            step = self._step(dim, last + 1 - len(traced))
-            column_of = step.match.owner[step.match.owner >= len(step.before.living)]
-            traced.append(self._bars_in(step, column_of[list(traced[-1])]))
-        return traced[last - t]
+    def _in_snapshot(self, t: int) -> Classes:
+        traced, bars = self._traced, self._step(t).after
+        while len(traced) <= self._last - t:
+            traced.append(_trace_back(self._step(self._last + 1 - len(traced)), traced[-1]))
+        return Classes(bars.living, product(bars.basis, traced[self._last - t], 0))
 
-    @staticmethod
-    def _bars_in(step: Step, columns: Iterable[int]) -> set[int]:
-        """The sum of the earlier snapshot's basis vectors that these columns hold."""
-        new = len(step.after.living)
-        return {row - new for row in _sum(step.match.columns, columns) if row >= new}
-
-    def _step(self, dim: int, t: int) -> Step:
-        while len(self._steps[dim]) <= t:
-            for first, modules in self.zigzag.modules(self.zigzag.history[self._stretches_done]):
-                for steps, module in zip(self._steps, modules, strict=True):
-                    del steps[first:]  # in case an interrupt left this stretch half done
-                    for union in range(1, len(module.bounds) - 1, 2):
-                        bars = steps[-1].after if steps else Bars.none()
-                        matched = match(bars.basis, module, union)
-                        steps.append(
-                            Step(module, union, matched, bars, advance(bars, matched, 2 * len(steps)))
-                        )
-            self._stretches_done += 1
-        return self._steps[dim][t]
-
-
-def _sum(matrix: Lists, columns: Iterable[int], first: int = 0) -> set[int]:
-    total: set[int] = set()
-    for j in columns:
-        total.symmetric_difference_update(
-            matrix.items[matrix.start[first + j] : matrix.start[first + j + 1]].tolist()
+    def _in_union(self, now: int) -> Classes:
+        module, union, (columns, owner, row_of), before, _ = self._step(now // 2 + 1)
+        old, new, bars = (
+            self._in_snapshot(now // 2),
+            self._in_snapshot(now // 2 + 1),
+            self.zigzag.bars[self.dim],
         )
-    return total
+        reaching, born = bars.death[old.bars] > now, bars.birth[new.bars] == now
+        fleeting = row_of.argsort()[owner[len(columns.start) - 1 :] < 0]  # they live in the union alone
+        vectors = Lists.joined(
+            product(module.forward, old.vectors.take(reaching), module.bounds[union - 1]),
+            product(module.backward, new.vectors.take(born), module.bounds[union + 1]),
+            Lists.singletons(fleeting),
+        )
+        numbers = old.bars[reaching], new.bars[born], before.total + np.arange(len(fleeting))
+        return Classes(np.concatenate(numbers), vectors)
+
+    def _step(self, t: int) -> Step:
+        steps = self._steps
+        while len(steps) <= t:
+            for first, modules in self.zigzag.modules(self.zigzag.history[self._stretches_done]):
+                module = modules[self.dim]
+                del steps[first:]  # in case an interrupt left this stretch half done
+                for union in range(1, len(module.bounds) - 1, 2):
+                    bars = steps[-1].after if steps else Bars.none()
+                    matched = match(bars.basis, module, union)
+                    steps.append(Step(module, union, matched, bars, advance(bars, matched, 2 * len(steps))))
+            self._stretches_done += 1
+        return steps[t]
+
+
+def _trace_back(step: Step, later: Lists) -> Lists:
+    """The living bars' combinations before this step, from those after it. `Match` explains the rows."""
+    columns, owner, _ = step.match
+    old, new = len(step.before.living), len(step.after.living)
+    basis_rows, bars = np.flatnonzero(owner >= old), np.arange(old)
+    going_on = product(columns, Lists(later.start, owner[basis_rows].astype(Index)[later.items]), 0)
+    # A bar that goes on takes its later self, one that dies in the union its column, and any other its own row.
+    choices, fate = Lists.joined(going_on, columns, Lists.singletons(new + bars)), owner[new + bars]
+    choice = np.where(fate >= 0, new + bars, 2 * new + old + bars)
+    chosen = choices.take(np.where(fate >= old, basis_rows.searchsorted(new + bars), choice))
+    start, rows = chosen.keep(chosen.items >= new)
+    return Lists(start, rows - new)

@@ -84,6 +84,13 @@ class Zigzag:
             self._labelled = dim[order], number[order], birth[order], death[order]
         return self._labelled
 
+    def labels(self, dim: int, numbers: NDArray) -> NDArray[np.int64]:
+        """The labels of these bars of one dimension. Of bars born together, H0's come first."""
+        own, other = self.bars[dim], self.bars[1 - dim]
+        return numbers + other.birth[: other.total].searchsorted(
+            own.birth[numbers], "right" if dim else "left"
+        )
+
     def layer(self, now: int) -> Layers:
         """The snapshot or union at a half-step."""
         if now % 2 == 0:

@@ -107,7 +107,7 @@ def network_panel(
 ) -> Panel:
     active, labels = np.union1d(complex.landmarks, complex.witnesses), complex.labels
     most = max(len(active), 1) if most is None else positive_integer("most", most)
-    parts = [] if cycle is None else cycle.nodes if cycle.dim else cycle.nodes[:-1] or cycle.nodes
+    parts = [] if cycle is None else cycle.nodes[cycle.own]
     degree = np.bincount(complex.edges.ravel(), minlength=len(points))
     whole = np.unique(np.concatenate([active[:0], *parts]))
     lit = whole if cycle is not None and cycle.dim else busiest(whole, degree, most)

@@ -15,6 +15,7 @@ from ...topology.cycles import Cycle
 from ..bars import MOST_BARS, BarView
 from ..dates import Calendar
 from ..images import Picture, legend, spaced
+from ..lesson.links import busiest_snapshot
 from ..network import MOST_NODES, network_panel
 from ..panel import Panel, slides
 from ..places import places
@@ -27,7 +28,7 @@ LISTED = 30  # the nodes of a cycle that are spelt out
 class Scene:
     def __init__(self, graph: Graph, eps: int, delta: int, window: int | None, dim: int) -> None:
         self.graph, self.calendar, self.dim = graph, Calendar(graph.periods), dim
-        self.t = float(np.diff(graph.offsets).argmax())
+        self.t = float(busiest_snapshot(graph))
         self.bar: int | None = None
         self.sought: list[int] = []
         self.most_nodes: int | None = MOST_NODES
@@ -138,9 +139,7 @@ class Scene:
             words.append("Loop: " + " and ".join(_listed(walk, " → ") for walk in cycle[:3]))
             words += [f"and {len(cycle) - 3} more"] * (len(cycle) > 3)
         else:
-            words.append(
-                "Component: " + " and ".join(_listed(part, ", ") for part in (cycle[:-1] or cycle)[:3])
-            )
+            words.append("Component: " + " and ".join(_listed(part, ", ") for part in cycle[cycle.own][:3]))
             words += [f"(it joins or has left one of {count(len(cycle[-1]), 'node')})"] * (len(cycle) > 1)
         return " ".join(words)
 
