@@ -73,10 +73,6 @@ def _source_by_source(score: Callable[[NDArray, NDArray], torch.Tensor], asked: 
         (scores[: len(rivals)] >= scores[len(rivals) :].max()).sum().item()
 
 
-def large(model: str) -> Iterator[Timing]:
-    yield Timing(f"{model} at the size of Reddit-Title, live", seconds(model, heavy_tailed(*REDDIT_SIZE)))
-
-
 def gpu() -> Iterator[Timing]:
     if not torch.cuda.is_available():
         print("skipped: no GPU")
@@ -115,7 +111,6 @@ CASES = {
     "scoring": scoring,
     "attacks": attacks,
     "forecasts": forecasts,
-    **{f"train-large-{model}": partial(large, model) for model in _ADAPTED},
     "gpu": gpu,
     "sweep": workers,
 }

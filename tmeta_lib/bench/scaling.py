@@ -73,8 +73,8 @@ def _timed(job: Job, data: Any) -> tuple[float, float]:
     return min(first, clock(call, 5, 20)) if first < 10 else first, peak
 
 
-def _cost(job: Job, make: MakeInput, size: tuple[int, ...]) -> tuple[float, float]:
-    """In a new process: the seconds, and the gigabytes that the input and the job add to its loaded code."""
+def _cost(job: Job, make: MakeInput, size: tuple[int, ...]) -> tuple[float, float, float]:
+    """In a new process: the seconds, its peak gigabytes, and those that the input and the job add to its code."""
     with (
         ProcessPoolExecutor(1, get_context("spawn")) as process,
         make(100, 500, 4) as tiny,
@@ -82,7 +82,7 @@ def _cost(job: Job, make: MakeInput, size: tuple[int, ...]) -> tuple[float, floa
     ):
         idle = process.submit(_warm, job, tiny).result()
         seconds, peak = process.submit(_timed, job, data).result()
-    return seconds, peak - idle
+    return seconds, peak, peak - idle
 
 
 def growth(
@@ -92,12 +92,14 @@ def growth(
     size: tuple[int, ...] = REDDIT_SIZE,
     steps: Mapping[str, tuple[int, ...]] = UP_TO_TWENTYFOLD,
 ) -> Iterator[Timing]:
-    seconds, gigabytes = _cost(job, make, size)
+    seconds, _, gigabytes = _cost(job, make, size)
     yield Timing(f"{name}, {size[1]:,} edges in {size[2]} snapshots", seconds, f"adds {gigabytes:.3g} GB")
     for what, factors in steps.items():
-        larger, added = _cost(job, make, tuple(n * factor for n, factor in zip(size, factors, strict=True)))
+        larger, peak, added = _cost(
+            job, make, tuple(n * factor for n, factor in zip(size, factors, strict=True))
+        )
         peer = f"the first, and {added / gigabytes:.3g}× its memory"
-        yield Timing(f"{name}, {what}", larger, peer, seconds)
+        yield Timing(f"{name}, {what}, in {peak:.2g} GB", larger, peer, seconds)
 
 
 CASES = {

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from .graph import Graph, Snapshot
 
+MOST_NODES_DRAWN = 5000  # of each kind, for one set of random pairs
+
 
 @dataclass(frozen=True, eq=False)
 class Nodes:
@@ -47,11 +49,13 @@ class Nodes:
     def random_pairs(self, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
         """Uniform (source, target) pairs of the right kinds, shape (2, count).
 
-        Each node drawn serves in two different pairs, which halves the nodes that training has to embed.
+        Each node drawn serves in two different pairs, or in more where very many are asked for. Training has to
+        embed every one, and that costs far more than scoring a pair.
         """
-        half = count // 2 + 1
-        source, target = (kind[rng.integers(len(kind), size=half)] for kind in (self.sources, self.targets))
-        return np.concatenate([source, source, target, target[1:], target[:1]]).reshape(2, -1)[:, :count]
+        drawn = min(count // 2 + 1, MOST_NODES_DRAWN)
+        source, target = (kind[rng.integers(len(kind), size=drawn)] for kind in (self.sources, self.targets))
+        turn, place = np.divmod(np.arange(count), drawn)
+        return np.stack([source[place], target[(place + turn) % drawn]])
 
     def absent_pairs(self, snapshot: Snapshot, count: int, rng: np.random.Generator) -> NDArray[np.int64]:
         """Uniform pairs that are not rows of the snapshot, shape (2, count); none if it is complete."""

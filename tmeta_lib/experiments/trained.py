@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -38,8 +39,9 @@ class Trained:
 
     def update(self, graph: Graph) -> Trained:
         """Learn from further snapshots, in place. Nodes are matched by label, and may be new."""
-        check_graph(graph)
-        self._take(graph, _each(self._model.observe))
+        with self._taking(check_graph(graph)) as snapshots:
+            for snapshot in snapshots:
+                self._model.observe(snapshot)
         return self
 
     def forecast(
@@ -73,7 +75,9 @@ class Trained:
         }
         return model_file.write(Path(path), about, self._graphs, self._model.learned())
 
-    def _take(self, graph: Graph, show: Callable[[list[Snapshot]], None]) -> None:
+    @contextmanager
+    def _taking(self, graph: Graph) -> Iterator[list[Snapshot]]:
+        """The snapshots in the model's node numbers. They are recorded once the model has been shown them."""
         first = self._graphs[0]
         for name in ("directed", "feature_names"):
             if getattr(graph, name) != getattr(first, name):
@@ -96,7 +100,7 @@ class Trained:
             own = numbers.astype(np.int32)
             self._model.nodes = _with_newcomers(self._model.nodes, Nodes.of(graph), own)
             snapshots = [replace(s, source=own[s.source], target=own[s.target]) for s in snapshots]
-        show(snapshots)
+        yield snapshots
         links = self._model.nodes.oriented(Snapshot.join([graph.edges.take(slice(0)), *snapshots]))
         self._seen.add(links.source, links.target)
         self._timeline.append(periods)
@@ -105,14 +109,6 @@ class Trained:
             self._graphs[-1] = last.with_snapshots([*last, *graph], last.periods.append(periods))
         else:
             self._graphs.append(replace(graph, periods=periods))
-
-
-def _each(show: Callable[[Snapshot], None]) -> Callable[[list[Snapshot]], None]:
-    def show_all(snapshots: list[Snapshot]) -> None:
-        for snapshot in snapshots:
-            show(snapshot)
-
-    return show_all
 
 
 def _with_newcomers(known: Nodes, later: Nodes, numbers: NDArray) -> Nodes:
@@ -143,7 +139,8 @@ def train(
             f"Training needs at least 2 snapshots, and the graph has {len(graph)}. Use a shorter `every`."
         )
     trained = Trained(Run(model, seed, protocol, device, settings=settings), graph)
-    trained._take(graph, trained._model.pretrain)
+    with trained._taking(graph) as snapshots:
+        trained._model.pretrain(snapshots)
     return trained
 
 
@@ -157,7 +154,9 @@ def load_model(path: str | Path, model: ModelSpec | None = None, device: str = "
         )
     trained = Trained(Run(model or saved, device=device, **about), graphs[0])
     for graph in graphs:
-        trained._take(graph, _each(trained._model.recall))
+        with trained._taking(graph) as snapshots:
+            for snapshot in snapshots:
+                trained._model.recall(snapshot)
     shapes = [
         {name: tensor.shape for name, tensor in tensors.items()}
         for tensors in (learned, trained._model.learned())

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -31,7 +32,7 @@ def pick_device(
 
 def on_device(array: NDArray, device: torch.device) -> Tensor:
     """A copy to a GPU is queued behind its work, without waiting for that, only from pinned memory."""
-    tensor = torch.from_numpy(array)
+    tensor = torch.from_numpy(np.require(array, requirements=["C", "W"]))  # a broadcast array is neither
     return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
 
 

@@ -100,8 +100,8 @@ class EmbeddingPredictor(Predictor):
     @torch.no_grad()
     def score(self, sources: NDArray, targets: NDArray) -> Tensor:
         as_source, as_target = self.roles
-        chosen = as_source[torch.as_tensor(sources, device=self.device), None]
-        candidates = torch.as_tensor(targets, device=self.device)
+        chosen = as_source[on_device(sources, self.device), None]
+        candidates = on_device(targets, self.device)
         with evaluating(self.backbone):
             chunks = in_chunks(targets, self.device)
             return torch.cat(

@@ -32,6 +32,13 @@ def landmarks(graph: Graph, eps: int = 1, window: int | None = None) -> pd.DataF
     return frame
 
 
+def overlaps(nodes: pd.DataFrame) -> pd.Series:
+    """|L(t − 1) ∩ L(t)| / |L(t)| for each snapshot after the first, from the table of `landmarks`."""
+    chosen = nodes[nodes.landmark]
+    stayed = chosen.groupby("number").snapshot.diff().eq(1)[chosen.snapshot > 0]
+    return stayed.groupby(chosen.snapshot).mean()
+
+
 def landmark_table(
     graph: Graph, eps: Sequence[int] = (1, 2, 3, 4), window: int | None = None
 ) -> pd.DataFrame:
@@ -42,10 +49,6 @@ def landmark_table(
     table = {}
     for radius in np.atleast_1d(eps).tolist():
         nodes = landmarks(graph, radius, window)
-        chosen = nodes[nodes.landmark]
-        stayed = chosen.groupby("number").snapshot.diff().eq(1)[chosen.snapshot > 0]
-        table[radius] = {
-            "share": nodes.groupby("snapshot").landmark.mean().mean(),
-            "overlap": stayed.groupby(chosen.snapshot).mean().mean(),
-        }
+        share = nodes.groupby("snapshot").landmark.mean()
+        table[radius] = {"share": share.mean(), "overlap": overlaps(nodes).mean()}
     return pd.DataFrame.from_dict(table, orient="index").rename_axis("eps")

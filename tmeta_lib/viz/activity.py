@@ -1,14 +1,13 @@
 """A network before any topology: how busy it is, how much it repeats, and how easy that makes it."""
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 
 from ..data.graph import Graph
 from .dates import Calendar, curve
 from .lesson import links
 from .panel import Panel, axis, grid, scatter
-from .theme import BLUE, COLOURS, GREEN, ORANGE, PALE, SKY, escape
+from .theme import BLUE, GREEN, ORANGE, PALE, SKY, escape
 
 
 def activity(graph: Graph) -> go.Figure:
@@ -69,17 +68,3 @@ def concentration(graph: Graph) -> go.Figure:
     top = -(-len(received) // 10)
     note = f"The top {top:,} of {len(received):,} targets receive {100 * share[top]:.0f} % of the edges."
     return Panel("Who receives the links?", note, data, layout).figure(320)
-
-
-def references(graph: Graph, scores: pd.DataFrame) -> go.Figure:
-    """Each model's MRR over time, on all pairs and on new ones. `scores` is what `tm.evaluate` gives."""
-    calendar, panels = Calendar(graph.periods), []
-    for metric, title in (("mrr_all", "All links"), ("mrr_new", "Links never seen before")):
-        means = scores.groupby(["model", "snapshot"], sort=False)[metric].mean()
-        data = [
-            curve(calendar, means[model].reindex(range(len(graph))), escape(model), COLOURS[k % len(COLOURS)])
-            for k, model in enumerate(scores.model.unique())
-        ]
-        layout = {"xaxis": calendar.axis(ticks=4), "yaxis": axis(metric, rangemode="tozero")}
-        panels.append(Panel(title, "", data, layout))
-    return grid(panels, 2, f"Mean reciprocal rank on {graph.name}")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..data.graph import Graph
 from ..data.wording import count
 from ..topology.barcode import Barcode, dowker_zigzag
-from ..topology.landmarks import landmarks
+from ..topology.landmarks import landmarks, overlaps
 from .dates import Calendar, curve
 from .drawing import LANDMARK, blank_axes, dots, segments
 from .network import EDGES_PER_NODE, MOST_NODES, NAMED, busiest, network_panel, simplices
@@ -117,11 +117,8 @@ def seeding(graph: Graph, eps: int = 1) -> go.Figure:
     for colour, name, window in zip(
         COLOURS, ("all earlier", "last snapshot", "none"), (None, 2, 1), strict=False
     ):
-        chosen = landmarks(graph, eps, window).query("landmark")
-        stayed = chosen.groupby("number").snapshot.diff().eq(1).groupby(chosen.snapshot).mean()
-        data.append(
-            curve(calendar, stayed.reindex(range(1, len(graph))).reindex(range(len(graph))), name, colour)
-        )
+        stayed = overlaps(landmarks(graph, eps, window))
+        data.append(curve(calendar, stayed.reindex(range(len(graph))), name, colour))
     layout = {
         "xaxis": calendar.axis(),
         "yaxis": axis("overlap with the last net", tickformat=".0%", rangemode="tozero"),

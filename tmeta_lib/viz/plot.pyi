@@ -1,6 +1,5 @@
 from .activity import activity as activity
 from .activity import concentration as concentration
-from .activity import references as references
 from .activity import repeats as repeats
 from .bars import barcode as barcode
 from .bars import betti as betti
@@ -20,6 +19,7 @@ from .network import zigzag as zigzag
 from .results import differences as differences
 from .results import leaderboard as leaderboard
 from .results import rates as rates
+from .results import references as references
 from .results import response as response
 from .results import robustness as robustness
 from .results import scores as scores

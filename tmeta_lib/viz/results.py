@@ -33,20 +33,31 @@ def _columns(table: pd.DataFrame) -> int:
     return 2 if count == 1 else min(count, 3)
 
 
+def _over_time(
+    calendar: Calendar, scores: pd.DataFrame, metric: str, span: int = 1
+) -> tuple[list[Spec], Spec]:
+    """A curve for each model, of its mean over seeds and over the last `span` snapshots, and their axes."""
+    means = 100 * scores.groupby(["model", "snapshot"], sort=False)[metric].mean()
+    data = []
+    for k, model in enumerate(scores.model.unique()):
+        values = means[model].rolling(span, 1).mean().reindex(range(len(calendar.names)))
+        data.append(curve(calendar, values, escape(model), COLOURS[k % len(COLOURS)]))
+    return data, {"xaxis": calendar.axis(ticks=4), "yaxis": axis(f"{metric} × 100", rangemode="tozero")}
+
+
+def references(graph: Graph, scores: pd.DataFrame) -> go.Figure:
+    """Each model's MRR over time, on all pairs and on new ones. `scores` is what `tm.evaluate` gives."""
+    panels = [
+        Panel(title, "", *_over_time(Calendar(graph.periods), scores, metric))
+        for metric, title in (("mrr_all", "All links"), ("mrr_new", "Links never seen before"))
+    ]
+    return grid(panels, 2, f"Mean reciprocal rank on {graph.name}")
+
+
 def scores(graph: Graph, scores: pd.DataFrame, metric: str = "mrr") -> go.Figure:
     """Each model's metric over time, from `tm.evaluate`: the mean over seeds, and over the last few snapshots."""
-    calendar, span = Calendar(graph.periods), max(1, scores.snapshot.nunique() // 15)
-    means = 100 * scores.groupby(["model", "snapshot"], sort=False)[metric].mean()
-    data = [
-        curve(
-            calendar,
-            means[model].rolling(span, 1).mean().reindex(range(len(graph))),
-            escape(model),
-            COLOURS[k % len(COLOURS)],
-        )
-        for k, model in enumerate(scores.model.unique())
-    ]
-    layout = {"xaxis": calendar.axis(), "yaxis": axis(f"{metric} × 100", rangemode="tozero")}
+    span = max(1, scores.snapshot.nunique() // 15)
+    data, layout = _over_time(Calendar(graph.periods), scores, metric, span)
     note = f"Each point is the mean of the last {span} snapshots." if span > 1 else ""
     return Panel(f"{metric} over time on {graph.name}", note, data, layout).figure(340)
 

@@ -1,7 +1,6 @@
 """The one look of every figure, in Okabe and Ito's colour-blind-safe palette."""
 
 import html
-from typing import Any
 
 import plotly.graph_objects as go
 
@@ -44,13 +43,6 @@ TEMPLATE = go.layout.Template(
 def escape(text: object) -> str:
     """A user's text, safe in plotly and in HTML: no tag, formula ($) or hover field (%) is read in it."""
     return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%", "&#37;")
-
-
-def figure(title: str, x: str = "", y: str = "", note: str = "", **layout: Any) -> go.Figure:
-    """An empty figure in the theme, with its axes' labels. Pass users' text through `escape` first."""
-    heading = {"text": title, "subtitle": {"text": note}}
-    base = {"template": TEMPLATE, "title": heading, "xaxis_title": x, "yaxis_title": y}
-    return go.Figure(layout=base).update_layout(**layout)
 
 
 def translucent(colour: str, opacity: float) -> str:
