@@ -3,11 +3,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
+from scipy.stats import kstest
 from torch_geometric.nn import GCNConv
 
 import tmeta_lib as tm
 from tests.graphs import small
-from tmeta_lib.data.node_set import Nodes
+from tmeta_lib.data.node_set import MOST_NODES_DRAWN, Nodes
 from tmeta_lib.data.pairs import Pairs
 from tmeta_lib.models.adaptor import HeldRate
 from tmeta_lib.models.backbone import Sizes
@@ -117,3 +118,27 @@ def test_the_references_by_hand():
     assert scores["popularity"] == pytest.approx([2.4, 1.4, 1.7, 0.7])
     assert scores["recency"] == pytest.approx([0, 1.4, 1, 0], abs=1e-5)
     assert scores["recency"][0] > scores["recency"][3]
+
+
+@pytest.mark.parametrize("count", [1, 7, 9_000, 100_000])
+def test_random_pairs_are_uniform_and_distinct_but_share_their_nodes(count):
+    numbers = np.arange(2 * 10**6)
+    nodes = Nodes(numbers[: 10**6], numbers[10**6 :], np.empty((len(numbers), 0), np.float32), 0, True)
+    pairs = nodes.random_pairs(count, np.random.default_rng(0))
+    assert pairs.shape == (2, count)
+    assert np.unique(pairs, axis=1).shape[1] > 0.999 * count
+    assert (pairs // 10**6 == [[0], [1]]).all()
+    for end in pairs:
+        drawn = np.unique(end) % 10**6
+        assert len(drawn) <= min(count // 2 + 1, MOST_NODES_DRAWN)
+        assert kstest(drawn / 10**6, "uniform").pvalue > 0.01
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["roland", "tmetanet-plus"])
+def test_one_row_of_targets_may_be_broadcast_to_all_sources(name):
+    graph = small(3)
+    model = build(name, Nodes.of(graph), "live", 0, CPU, {"epochs": 2})
+    model.pretrain(list(graph))
+    sources, targets = np.arange(3)[::-1], np.broadcast_to(np.arange(5), (3, 5))
+    assert torch.equal(model.score(sources, targets), model.score(sources.copy(), targets.copy()))

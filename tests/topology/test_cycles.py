@@ -9,6 +9,8 @@ import tmeta_lib as tm
 from tests.topology import obvious
 from tests.topology.obvious import HEXAGON, PATH, Homology, random_case
 from tmeta_lib.topology import cycles, shortening
+from tmeta_lib.topology.arrays import Index, Lists
+from tmeta_lib.topology.gf2 import product
 
 pytestmark = pytest.mark.filterwarnings("ignore:every=.* leaves only")
 
@@ -124,3 +126,26 @@ def test_two_kinds_of_node_stay_apart():
         barcode.bars_of(1)
     one, other = (barcode.bars_of(1, kind=kind).index.tolist() for kind in ("source", "target"))
     assert sorted(one + other) == [0, 1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_sparse_product_is_the_dense_one(seed):
+    def sparse(dense):
+        return Lists(np.append(0, dense.sum(0).cumsum()), np.nonzero(dense.T)[1].astype(Index))
+
+    rng = np.random.default_rng(seed)
+    matrix, vectors = (rng.random(shape) < 0.1 for shape in ((150, 30), (25, 10 * seed)))
+    start, items = product(sparse(matrix), sparse(vectors), 5)
+    expected = matrix[:, 5:].astype(int) @ vectors % 2
+    assert [sorted(items[low:high]) for low, high in pairwise(start)] == [
+        np.flatnonzero(column).tolist() for column in expected.T
+    ]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_cycle_does_not_depend_on_what_was_asked_before(seed):
+    case = random_case(seed)
+    used, rng = tm.dowker_zigzag(*case), np.random.default_rng(seed)
+    for t in rng.integers(len(case[0]), size=12).tolist():
+        for bar in rng.permutation(used.at(t).to_frame().index)[:2]:
+            assert used.at(t).cycle(bar) == tm.dowker_zigzag(case[0][: t + 1], *case[1:]).at(t).cycle(bar)

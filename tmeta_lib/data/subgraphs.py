@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .graph import Graph
+from .pairs import pair_keys, split_keys
 from .wording import count
 
 
@@ -15,9 +16,9 @@ def most_central(graph: Graph, n: int) -> Graph:
         return graph
     edges = graph.edges
     low, high = np.minimum(edges.source, edges.target), np.maximum(edges.source, edges.target)
-    pairs = np.sort((low.astype(np.int64) << 32 | high)[low != high])
+    pairs = np.sort(pair_keys(low, high)[low != high])
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-    degree = sum(np.bincount(end, minlength=graph.num_nodes) for end in np.divmod(pairs, 1 << 32))
+    degree = sum(np.bincount(end, minlength=graph.num_nodes) for end in split_keys(pairs))
     kept = np.zeros(graph.num_nodes, bool)
     kept[np.argsort(-degree, kind="stable")[:n]] = True
 

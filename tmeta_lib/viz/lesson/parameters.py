@@ -1,7 +1,9 @@
 """A notebook's parameters, checked. papermill only warns of a misspelt one, and passes lists as text."""
 
 import ast
+import atexit
 import difflib
+import gc
 import inspect
 from contextlib import suppress
 from typing import Any
@@ -30,6 +32,8 @@ def check_parameters(namespace: dict[str, Any]) -> None:
     injected = [k for k, cell in enumerate(cells) if cell.startswith(INJECTED)]
     if not injected:
         return
+    # papermill waits for the kernel to exit, and collecting torch's and numba's objects then takes seconds.
+    atexit.register(gc.freeze)
     defaults = _assignments(cells[injected[0] - 1])
     for name in _assignments(cells[injected[-1]]):
         if name not in defaults:
