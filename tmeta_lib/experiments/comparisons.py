@@ -39,9 +39,6 @@ def compare(scores: pd.DataFrame, baseline: str, metric: str = "mrr", by: str = 
     `low` and `high` bound a 95 % t interval. `p_holm` is `p` corrected for all the rows of this table. The intervals
     cover seeds on this data, and say nothing of other data.
     """
-    from scipy.stats import ttest_1samp
-    from statsmodels.stats.multitest import multipletests
-
     runs = per_run(scores)
     if baseline not in set(runs[by]):
         raise ValueError(
@@ -56,6 +53,8 @@ def compare(scores: pd.DataFrame, baseline: str, metric: str = "mrr", by: str = 
         differences = group.difference.to_numpy()
         low, high, p = np.nan, np.nan, np.nan
         if np.ptp(differences) > 0:
+            from scipy.stats import ttest_1samp  # half a second to import, which one seed can do without
+
             test = ttest_1samp(differences, 0)
             (low, high), p = test.confidence_interval(), test.pvalue
         rows.append((*names, len(differences), differences.mean(), low, high, p))
@@ -64,5 +63,7 @@ def compare(scores: pd.DataFrame, baseline: str, metric: str = "mrr", by: str = 
     )
     table["p_holm"] = np.nan
     if (tested := table.p.notna()).any():
+        from statsmodels.stats.multitest import multipletests
+
         table.loc[tested, "p_holm"] = multipletests(table.p[tested], method="holm")[1]
     return table

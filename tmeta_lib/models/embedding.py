@@ -102,14 +102,12 @@ class EmbeddingPredictor(Predictor):
         as_source, as_target = self.roles
         chosen = as_source[on_device(sources, self.device), None]
         candidates = on_device(targets, self.device)
+
+        def score(rows: slice) -> Tensor:
+            return self.backbone.pair(chosen[rows], F.embedding(candidates[rows], as_target))
+
         with evaluating(self.backbone):
-            chunks = in_chunks(targets, self.device)
-            return torch.cat(
-                [
-                    self.backbone.pair(chosen[rows], F.embedding(candidates[rows], as_target))
-                    for rows in chunks
-                ]
-            )
+            return in_chunks(score, targets.shape, self.device)
 
     def tensors(self) -> dict[str, Tensor]:
         assert self.now

@@ -1,6 +1,7 @@
 """What an updater needs of a network: weights to move, and losses to move them by."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -15,10 +16,13 @@ from .weights import Weights
 PAIRS_AT_ONCE = {"cpu": 2**12, "cuda": 2**20}  # a CPU is fastest while the hidden layer fits in its cache
 
 
-def in_chunks(targets: NDArray, device: torch.device) -> list[slice]:
-    """Runs of rows to score together."""
-    step = max(1, PAIRS_AT_ONCE.get(device.type, 2**12) // targets.shape[1])
-    return [slice(start, start + step) for start in range(0, len(targets), step)]
+def in_chunks(score: Callable[[slice], Tensor], shape: tuple[int, ...], device: torch.device) -> Tensor:
+    """Score a few rows at a time, into one tensor: small results kept in a list would fragment the heap."""
+    scores = torch.empty(shape, device=device)
+    step = max(1, PAIRS_AT_ONCE.get(device.type, 2**12) // shape[1])
+    for start in range(0, len(scores), step):
+        scores[start : start + step] = score(slice(start, start + step))
+    return scores
 
 
 class Lesson(Protocol):

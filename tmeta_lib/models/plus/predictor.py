@@ -67,10 +67,11 @@ class HistoryPredictor(Predictor):
 
     @torch.no_grad()
     def score(self, sources: NDArray, targets: NDArray) -> Tensor:
+        def score(rows: slice) -> Tensor:
+            return self.network(*self._inputs(sources[rows], targets[rows]))
+
         with evaluating(self.network):
-            chunks = in_chunks(targets, self.device)
-            scores = [self.network(*self._inputs(sources[rows], targets[rows])) for rows in chunks]
-            return self.network.log_odds(torch.cat(scores))
+            return self.network.log_odds(in_chunks(score, targets.shape, self.device))
 
     def shortlist(self, sources: NDArray, size: int) -> NDArray:
         """Half are the targets nearest to the source by one or two steps, and half those that score best for anyone."""
