@@ -22,7 +22,7 @@ MakeInput = Callable[[int, int, int], AbstractContextManager[Any]]
 
 # Training starts from a tenth of Reddit-Title's snapshots, so that ten times as many are all of it.
 TRAINING_SIZE = 54_000, 57_200, 18
-# The factors of the nodes, edges and snapshots. Training on twenty times the edges would take a quarter of an hour.
+# The factors of the nodes, edges and snapshots. Training on twenty times the edges is left out for its time.
 TENFOLD = {"10× the edges and nodes": (10, 10, 1), "10× the snapshots": (1, 10, 10)}
 UP_TO_TWENTYFOLD = TENFOLD | {"20× the edges and nodes": (20, 20, 1)}
 
