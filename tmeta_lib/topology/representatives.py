@@ -63,11 +63,8 @@ class Representatives:
 
     def _in_union(self, now: int) -> Classes:
         module, union, (columns, owner, row_of), before, _ = self._step(now // 2 + 1)
-        old, new, bars = (
-            self._in_snapshot(now // 2),
-            self._in_snapshot(now // 2 + 1),
-            self.zigzag.bars[self.dim],
-        )
+        old, new = self._in_snapshot(now // 2), self._in_snapshot(now // 2 + 1)
+        bars = self.zigzag.bars[self.dim]
         reaching, born = bars.death[old.bars] > now, bars.birth[new.bars] == now
         fleeting = row_of.argsort()[owner[len(columns.start) - 1 :] < 0]  # they live in the union alone
         vectors = Lists.joined(
