@@ -114,7 +114,9 @@ def test_a_file_is_downloaded_once_with_a_progress_bar(publish, capsys, checksum
     assert gzip.decompress(path.read_bytes()) == CONTENT
 
 
-@pytest.mark.parametrize("content", [b"<html>Sign in</html>", gzip.compress(CONTENT)[:-6]])
+@pytest.mark.parametrize(
+    "content", [b"<html>Sign in</html>", gzip.compress(CONTENT)[:-6]], ids=["a page", "cut short"]
+)
 def test_a_bad_download_is_not_kept(publish, cache, content):
     with pytest.raises(ValueError, match="not kept"):
         fetch(publish("a.txt.gz", content, MD5))
