@@ -14,7 +14,7 @@ from .homology import homology
 from .layers import Layers
 from .representatives import Representatives
 from .shortening import fingerprints, points_of_classes, search, short_loops
-from .zigzag import Zigzag
+from .zigzag import Pieces, Zigzag
 
 
 class Cycle(list):
@@ -104,7 +104,8 @@ class Cycles:
 
     def __init__(self, zigzag: Zigzag) -> None:
         self.zigzag = zigzag
-        self.representatives = Representatives(zigzag, 0), Representatives(zigzag, 1)
+        stretches: list[Pieces] = []
+        self.representatives = [Representatives(zigzag, dim, stretches) for dim in (0, 1)]
         self._latest: tuple[int, Space] | None = None
         self._members: dict[tuple[int, int], tuple[NDArray, Nodes]] = {}
 
@@ -123,7 +124,8 @@ class Cycles:
             for dim, representatives in enumerate(self.representatives):
                 bars, vectors = representatives.classes(now, stop, stop)
                 members = space.members(dim, vectors)
-                found.append((self.zigzag.labels(dim, bars).repeat(members.sizes), space.node[members.items]))
+                labels = np.flatnonzero(self.zigzag.labelled()[0] == dim)[bars]
+                found.append((labels.repeat(members.sizes), space.node[members.items]))
             bars, nodes = map(np.concatenate, zip(*found, strict=True))
             self._members[now, stop] = bars, nodes
         bars, nodes = self._members[now, stop]

@@ -13,7 +13,7 @@ from .arrays import Index, Lists
 from .decomposition import Bars, Match, advance, match
 from .gf2 import product
 from .homology import Module
-from .zigzag import Zigzag
+from .zigzag import Pieces, Zigzag
 
 
 class Step(NamedTuple):
@@ -34,10 +34,10 @@ class Classes(NamedTuple):
 
 
 class Representatives:
-    """Of one dimension."""
+    """Of one dimension. Homology comes in both at once, so `stretches` shares it with the other."""
 
-    def __init__(self, zigzag: Zigzag, dim: int) -> None:
-        self.zigzag, self.dim = zigzag, dim
+    def __init__(self, zigzag: Zigzag, dim: int, stretches: list[Pieces]) -> None:
+        self.zigzag, self.dim, self._stretches = zigzag, dim, stretches
         self._steps: list[Step] = []
         self._stretches_done = 0
         # From the snapshot `_last` backwards: each living bar as a sum of the basis vectors held then.
@@ -78,7 +78,9 @@ class Representatives:
     def _step(self, t: int) -> Step:
         steps = self._steps
         while len(steps) <= t:
-            for first, modules in self.zigzag.modules(self.zigzag.history[self._stretches_done]):
+            if self._stretches_done == len(self._stretches):
+                self._stretches.append(self.zigzag.modules(self.zigzag.history[self._stretches_done]))
+            for first, modules in self._stretches[self._stretches_done]:
                 module = modules[self.dim]
                 del steps[first:]  # in case an interrupt left this stretch half done
                 for union in range(1, len(module.bounds) - 1, 2):

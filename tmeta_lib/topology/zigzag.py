@@ -24,6 +24,7 @@ ROWS_PER_THREAD = 40_000  # below this, a thread costs more than it saves
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Pieces = list[tuple[int, tuple[Module, Module]]]
 
 
 class Stretch(NamedTuple):
@@ -84,13 +85,6 @@ class Zigzag:
             self._labelled = dim[order], number[order], birth[order], death[order]
         return self._labelled
 
-    def labels(self, dim: int, numbers: NDArray) -> NDArray[np.int64]:
-        """The labels of these bars of one dimension. Of bars born together, H0's come first."""
-        own, other = self.bars[dim], self.bars[1 - dim]
-        return numbers + other.birth[: other.total].searchsorted(
-            own.birth[numbers], "right" if dim else "left"
-        )
-
     def layer(self, now: int) -> Layers:
         """The snapshot or union at a half-step."""
         if now % 2 == 0:
@@ -103,7 +97,7 @@ class Zigzag:
         first, layers = self.history[bisect_right(self.history, t, key=lambda stretch: stretch.first) - 1]
         return layers.layer(t - first + 1)
 
-    def modules(self, stretch: Stretch) -> list[tuple[int, tuple[Module, Module]]]:
+    def modules(self, stretch: Stretch) -> Pieces:
         """The homology of a stretch, in pieces that are within the limits, each with its first time."""
         first, layers = stretch
         try:

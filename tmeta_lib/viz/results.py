@@ -47,8 +47,9 @@ def _over_time(
 
 def references(graph: Graph, scores: pd.DataFrame) -> go.Figure:
     """Each model's MRR over time, on all pairs and on new ones. `scores` is what `tm.evaluate` gives."""
+    calendar = Calendar(graph.periods)
     panels = [
-        Panel(title, "", *_over_time(Calendar(graph.periods), scores, metric))
+        Panel(title, "", *_over_time(calendar, scores, metric))
         for metric, title in (("mrr_all", "All links"), ("mrr_new", "Links never seen before"))
     ]
     return grid(panels, 2, f"Mean reciprocal rank on {graph.name}")
